@@ -12,6 +12,7 @@ from vcverify.audit.classes.kind import CLASS
 from vcverify.audit.classes.result import Check
 from vcverify.audit.classes.stored import read_certificate
 from vcverify.audit.files import require_own, write_atomically
+from vcverify.audit.records import instance_text
 from vcverify.audit.walk import one_document
 from vcverify.export import proofs
 from vcverify.export.formats import SUFFIXES, fitting_formats, query_text
@@ -26,6 +27,7 @@ from vcverify.report import article_latex, article_markdown
 from vcverify.report.article import Article
 from vcverify.report.ownership import WRITTEN_BY
 from vcverify.report.tex_terms import TooLongToRead
+from vcverify.report.wording import titled
 from vcverify.spec.classes import Instance, read_fixed_instances
 from vcverify.spec.errors import Place, SpecError
 
@@ -132,13 +134,13 @@ def export_query(
     """The text of the query for n points, in pieces. Raises `SpecError` before there is any."""
     instance = _only(read_fixed_instances(one_document(spec, CLASS), constants))
     family, place = instance.family, instance.places.get("predict", instance.place)
-    settings = "".join(f", {name} = {value}" for name, value in instance.constants.items())
+    title = titled(instance.header.name, instance_text(instance.constants))
     if isinstance(family, RealClass):  # The query is then about pdim.
-        family, settings = family.thresholded(), f"{settings}, with a threshold as the last input"
+        family, title = family.thresholded(), f"{title}, with a threshold as the last input"
     if not isinstance(family, FormulaClass):
         raise SpecError(place, _FORMULAS_ONLY, "`vcverify certify` takes a table, a graph or a network")
     try:
-        return query_text(family, n, form, instance.header.name + settings)
+        return query_text(family, n, form, title)
     except DoesNotFit as reason:
         fitting = ", ".join(other for other in fitting_formats(family) if other != form)
         hint = f"the formats that fit are: {fitting}" if fitting else "no format fits; try `vcverify certify`"

@@ -11,8 +11,10 @@ from functools import partial
 
 from vcverify.audit.classes.description import describe
 from vcverify.audit.classes.reasons import best_formulas, deciding_rule
+from vcverify.audit.records import instance_text
 from vcverify.export.lean.bounds import Family, by_evidence, by_points
 from vcverify.export.lean.file import LeanBound, lean_text
+from vcverify.export.shattered import NoExactValues
 from vcverify.export.text import DoesNotFit, Export, Oversized, shortened
 from vcverify.kernel.certificate import Certificate
 from vcverify.kernel.classes.composite import Composite
@@ -28,6 +30,7 @@ from vcverify.logic.errors import Rejected, deep_recursion
 from vcverify.logic.printing import textbook_text
 from vcverify.logic.terms import Term
 from vcverify.report.ownership import WRITTEN_BY
+from vcverify.report.wording import titled
 from vcverify.runtime import child
 from vcverify.runtime.limits import OverLimit
 from vcverify.search.question import GaveUp, NotApplicable, Question
@@ -42,7 +45,7 @@ _HOW_TO_READ = (
     f"{WRITTEN_BY}, for Lean 4.33 with no other package: run `lean` on this file. To believe the "
     "bounds, read the sections Definitions, The class, and The bounds, which is the last."
 )
-_FAILURES = DoesNotFit, Oversized, Rejected
+_FAILURES = DoesNotFit, NoExactValues, Oversized, Rejected
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,14 @@ class LeanExport:
 
     def text(self) -> str:
         certificate = self.certificate
-        settings = "".join(f", {name} = {value}" for name, value in certificate.constants.items())
+        title = titled(certificate.name, instance_text(certificate.constants))
         remarks = [
             *describe(certificate.family),
             *self.proved,
             *self.left_out,
             _HOW_TO_READ,
         ]
-        heading = f"Class: {shortened(certificate.name + settings)}"
+        heading = f"Class: {shortened(title)}"
         return "".join(Export("--", remarks, lean_text(self.bounds)).pieces(heading))
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 
-from vcverify.export.hypotheses.checked import NoExactValues
 from vcverify.export.lean import construction, counting, pigeonhole, refutation, sign_changes, span, witness
 from vcverify.export.lean.classes import LeanClass, as_formulas
 from vcverify.export.lean.facts import product_of_sizes
@@ -45,7 +44,6 @@ def by_evidence(family: Family, evidence: Json, bound: Term, *, is_upper: bool) 
         chosen = map(terms.eq, map(terms.variable, general.variables), values)
         narrowed = replace(general, assume=terms.both(general.assume, *chosen))
         return replace(by_evidence(narrowed, evidence["evidence"], bound, is_upper=is_upper), values=values)
-    family = as_formulas(family) if isinstance(family, Table) else family
     script = _script(family)
     if rule == "refutation" and isinstance(family, FormulaClass):
         return _weakened(script, refutation.prove(script, family, evidence), bound, is_upper)
@@ -55,19 +53,15 @@ def by_evidence(family: Family, evidence: Json, bound: Term, *, is_upper: bool) 
 
 
 def by_points(family: FormulaClass | Table, theorem: Theorem, bound: Term) -> LeanBound:
-    """A lower bound, by whichever rule, from the points that it shatters."""
-    script = _script(as_formulas(family) if isinstance(family, Table) else family)
-    try:
-        shattered = shattered_set(theorem)
-    except NoExactValues as reason:
-        raise DoesNotFit(str(reason)) from None
+    """A lower bound, by whichever rule, from the points that it shatters. May also raise `NoExactValues`."""
+    script, shattered = _script(family), shattered_set(theorem)
     if shattered is None:
         raise DoesNotFit("it names no points")
     return _weakened(script, witness.prove(script, shattered), bound, is_upper=False)
 
 
-def _script(family: FormulaClass | GeneralClass) -> Script:
-    about = LeanClass.of(family)
+def _script(family: Family) -> Script:
+    about = LeanClass.of(as_formulas(family) if isinstance(family, Table) else family)
     list(about.definitions())  # A class that cannot be stated is the first thing to report.
     return Script(about)
 

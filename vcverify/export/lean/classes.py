@@ -56,6 +56,15 @@ class LeanClass:
     def binders(self) -> str:
         return "".join(f" ({name} : Int)" for name in self.variables)
 
+    @property
+    def theorem_binders(self) -> str:
+        """A theorem takes the variables, and a proof of what the spec assumes of them."""
+        return f"{self.binders} (assumed : {text(self.assumed)})" if self.variables else ""
+
+    @property
+    def theorem_arguments(self) -> list[str]:
+        return [*self.variables, "assumed"] if self.variables else []
+
     def at(self, point: str = "point", hypothesis: str = "theta") -> Typing:
         owners = {INPUT: f"{point}.", PARAMETER: f"{hypothesis}."}
         return Typing({v: owners.get(v.role, "") + name for v, name in self.names.items()})

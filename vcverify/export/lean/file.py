@@ -8,7 +8,7 @@ from importlib import resources
 
 from vcverify.export.lean.classes import LeanClass
 from vcverify.export.lean.script import Script
-from vcverify.export.lean.syntax import argument, text
+from vcverify.export.lean.syntax import argument
 from vcverify.logic.terms import Term
 
 _OPTIONS = (
@@ -83,8 +83,7 @@ def lean_text(bounds: Sequence[LeanBound]) -> Iterator[str]:
         yield "\n" + _within(name, "\n\n".join([*bound.script.declarations, proof]))
     yield _heading("The bounds")
     for bound, name in zip(bounds, names, strict=True):
-        variables = bound.script.about.variables
-        arguments = [*variables, "assumed"] if variables else []
+        arguments = bound.script.about.theorem_arguments
         if bound.values:
             arguments = [*map(argument, bound.values), "(by decide)"]
         proof = " ".join([f"{name}.proof K", *arguments])
@@ -96,8 +95,7 @@ def _statement(bound: LeanBound, values: Sequence[Term]) -> str:
     about, relation = bound.script.about, "AtMost" if bound.is_upper else "AtLeast"
     if values:
         return f" : (theClass K {' '.join(map(argument, values))}).{relation} {argument(bound.bound)}"
-    assumed = f" (assumed : {text(about.assumed)})" if about.variables else ""
-    return f"{about.binders}{assumed} : {about.applied('theClass')}.{relation} {argument(bound.bound)}"
+    return f"{about.theorem_binders} : {about.applied('theClass')}.{relation} {argument(bound.bound)}"
 
 
 def _names(bounds: Sequence[LeanBound]) -> Iterator[str]:

@@ -77,27 +77,24 @@ class Script:
         known = [*given, about.assumed]
         indices = [terms.variable(Variable(name, sort="int")) for name in objects if objects[name] == "Int"]
         found = Hints([goal, *known, *(hint.formula for hint in hints)], indices, self.formulas)
-        for _ in range(_ROUNDS + 1):
+        for rounds_left in range(_ROUNDS, -1, -1):
             facts = [*hints, *found.found]
             places = needed(goal, [*known, *(fact.formula for fact in facts)])
-            if places is not None or not found.instantiate():
+            if places is not None or not rounds_left or not found.instantiate():
                 break
         if places is None:
             raise DoesNotFit(f"the export found no steps for Lean to show that {what}")
         needs, name = [k for k in places if k < len(given)], self.name("step")
         binders = [f"({each} : {kind})" for each, kind in objects.items()]
         binders += [f"(given{k} : {text(given[k])})" for k in needs]
-        assumed = f" (assumed : {text(about.assumed)})" if about.variables else ""
         used = {k - len(known) for k in places if k >= len(known)}
         self.library |= {file for k in used if (file := facts[k].library)}
         lines = _lines(facts, used)
-        head = f"variable (K) in\ninclude K in\ntheorem {name}{about.binders}{assumed} " + "\n    ".join(
+        head = f"variable (K) in\ninclude K in\ntheorem {name}{about.theorem_binders} " + "\n    ".join(
             [*binders, f": {text(goal)} := by"]
         )
         self.declare("\n  ".join([head, *lines, "settle"]))
-        return Step(
-            " ".join([name, "K", *about.variables, "assumed"]) if about.variables else f"{name} K", needs
-        )
+        return Step(" ".join([name, "K", *about.theorem_arguments]), needs)
 
 
 def _lines(facts: Sequence[Fact], used: set[int]) -> list[str]:

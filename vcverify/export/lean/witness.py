@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 
-from vcverify.export.hypotheses.checked import NoExactValues, ShatteredSet
+from vcverify.export.hypotheses.checked import ShatteredSet
 from vcverify.export.lean.script import Proved, Script
 from vcverify.export.lean.syntax import text
 from vcverify.export.lean.typed import is_real
-from vcverify.export.text import DoesNotFit, Oversized
+from vcverify.export.text import Oversized
 from vcverify.kernel.classes.formulas import Vector
 from vcverify.kernel.classes.general import Array
 from vcverify.logic.rewriting import rewrite
@@ -28,10 +28,7 @@ def prove(script: Script, shattered: ShatteredSet) -> Proved:
     if n > MAX_POINTS or (about.predict().size * n << n) > _MAX_OPERATIONS:
         raise Oversized(f"it would take Lean too long to evaluate all labellings of {n} points")
     inputs, parameters = about.family.inputs, about.family.parameters
-    try:
-        hypotheses = [shattered.hypothesis(labels) for labels in product((0, 1), repeat=n)]
-    except NoExactValues as reason:
-        raise DoesNotFit(str(reason)) from None
+    hypotheses = [shattered.hypothesis(labels) for labels in product((0, 1), repeat=n)]
     script.library |= {"fractions", "witness"}
     script.declare("open Fraction")
     script.declare(f"def points : List (Point Fraction) := [\n  {_listed(inputs, shattered.points)}]")

@@ -94,20 +94,24 @@ def labellings(step: Step) -> Iterator[Part]:
         yield "It also shows that these points get no other."
 
 
-def _solved(step: Step, points: Sequence[Vector]) -> Grid | None:
+def _as_table(step: Step) -> list[Part]:
     """For a few points, a table is easier to check than the rule's own argument."""
+    points = step.theorem.conclusion.points
     with suppress(NoExactValues):
         if len(points) <= _MAX_SOLVED_POINTS and (found := shattered_set(step.theorem)):
             every = product((0, 1), repeat=len(points))
-            return _grid(step, [("".join(map(str, labels)), found.hypothesis(labels)) for labels in every])
-    return None
+            rows = [("".join(map(str, labels)), found.hypothesis(labels)) for labels in every]
+            if grid := _grid(step, rows):
+                return list(_listing(step, points, len(rows), grid))
+    return []
 
 
 def rank(step: Step) -> Iterator[Part]:
+    yield from _as_table(step) or _by_gradients(step)
+
+
+def _by_gradients(step: Step) -> Iterator[Part]:
     points = step.theorem.conclusion.points
-    if grid := _solved(step, points):
-        yield from _listing(step, points, 1 << len(points), grid)
-        return
     yield from _take(step, points)
     yield "All lie on the boundary of the hypothesis"
     yield from _hypothesis(step, step.family.hypothesis(step.evidence["hypothesis"]))
@@ -134,11 +138,11 @@ def _hypothesis(step: Step, vector: Vector) -> list[Part]:
 
 
 def corners(step: Step) -> Iterator[Part]:
-    points = step.theorem.conclusion.points
-    if grid := _solved(step, points):
-        yield from _listing(step, points, 1 << len(points), grid)
-        return
-    yield from _take(step, points)
+    yield from _as_table(step) or _by_steps_from_a_centre(step)
+
+
+def _by_steps_from_a_centre(step: Step) -> Iterator[Part]:
+    yield from _take(step, step.theorem.conclusion.points)
     yield (
         "The certificate gives a centre in the space of parameters, and a step for each point. For a "
         "labelling, add the steps of the points with label $1$ to the centre, and subtract the others. The "
