@@ -98,7 +98,8 @@ outline:
           That would take about 320 parameters on MNIST and 1,750 on CIFAR-10, so the paper may be counting
           the convolutions alone. The sweeps above count both ways.
 
-  - text: A lecture on inequalities, PAC learning and VC dimension
+  - text: The lecture
+    note: It is on inequalities, PAC learning and VC dimension.
     claims:
       - says: Markov's inequality. If $X \ge 0$ has mean 2, then $P(X > 10) \le 0.2$.
         specs:
@@ -183,8 +184,8 @@ outline:
           - lecture/necessary-sizes-rise.yaml
         note: The specs state it for each formula of `vcverify samples`.
 
-  - text: An essay on VC dimension and deep networks
-    note: Its formulas were lost in the copy, and are reconstructed from the prose.
+  - text: The essay
+    note: It is on VC dimension and deep networks. Its formulas were lost in the copy, and are reconstructed from the prose.
     claims:
       - says: >
           Rays have dimension 1 and intervals 2. In d dimensions, hyperplanes have d + 1, boxes 2d and balls
