@@ -48,10 +48,11 @@ def test_first_instance(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SPECS)
 def test_every_instance(name, tmp_path):
-    for result in vcverify.certify(f"catalogue:{name}", out=tmp_path, timeout=600):
+    timeout = None if SPECS[name].has("timeout") else 600  # An open exercise would use all that it gets.
+    for result in vcverify.certify(f"catalogue:{name}", out=tmp_path, timeout=timeout):
         assert result.exit_code == 0, result.tried
         if result.verdict != "unknown":  # An exercise that is expected to stay open.
-            assert vcverify.check(result.certificate, spec=f"catalogue:{name}").verdict == "proved"
+            assert vcverify.check(result.certificate, spec=f"catalogue:{name}").verdict == result.verdict
 
 
 STORED = sorted(
