@@ -216,7 +216,9 @@ def test_a_killed_sweep_resumes(folder, trained):
             time.sleep(0.02)
         process.kill()
     assert sweep(train=True).is_measured
-    assert trained == [(20, 0), (20, 1), (200, 0), (200, 1)]
+    # A timed trial decides whether the first two runs train, and so are stored, together.
+    rest = [(20, 0), (20, 1), (200, 0), (200, 1)]
+    assert trained in (rest, [(2, 1), *rest])
 
 
 @pytest.mark.slow
