@@ -215,10 +215,12 @@ def test_a_killed_sweep_resumes(folder, trained):
         while process.poll() is None and sum(f.stat().st_size > 0 for f in folder.rglob("*.jsonl")) < 2:
             time.sleep(0.02)
         process.kill()
+    lines = [json.loads(line) for f in folder.rglob("*.jsonl") for line in f.read_text().splitlines()]
+    stored = [(line["size"], line["seed"]) for line in lines if line["format"] == "vcverify-run"]
     assert sweep(train=True).is_measured
-    # A timed trial decides whether the first two runs train, and so are stored, together.
-    rest = [(20, 0), (20, 1), (200, 0), (200, 1)]
-    assert trained in (rest, [(2, 1), *rest])
+    assert stored
+    assert trained
+    assert sorted(stored + trained) == [(size, seed) for size in (2, 20, 200) for seed in (0, 1)]
 
 
 @pytest.mark.slow

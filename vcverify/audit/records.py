@@ -15,20 +15,17 @@ from vcverify.logic.verdicts import Verdict, overall
 from vcverify.report.blocks import Block, Finding, Findings, Heading
 from vcverify.report.cases import CiCase
 from vcverify.report.statuses import Status
-from vcverify.report.wording import sentence, titled
+from vcverify.report.wording import sentence
 from vcverify.runtime.store import digest
 from vcverify.spec.errors import Place
 from vcverify.spec.links import Link
 from vcverify.spec.privacy import portable
+from vcverify.spec.titles import instance_text, instance_title
 
 if TYPE_CHECKING:
     from vcverify.sweep.data_log import DataUse
 
 Range = tuple[int | float, int | float]
-
-
-def instance_text(constants: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in constants.items())
 
 
 def as_argument(path: str | Path) -> str:
@@ -76,7 +73,7 @@ class Record:
 
     @property
     def title(self) -> str:
-        return titled(self.name, instance_text(self.constants))
+        return instance_title(self.name, self.constants)
 
     @property
     def summary(self) -> str:

@@ -14,6 +14,7 @@ from vcverify.derive.derivation import Derivation
 from vcverify.derive.outcomes import StepOutcome
 from vcverify.logic.verdicts import Verdict
 from vcverify.spec.errors import SpecError
+from vcverify.spec.titles import instance_text
 
 _VALUES = tuple(
     map(fmpq, ("1", "2", "4", "1/2", "8", "1/4", "32", "1/16", "256", "1/256", "100000", "1/100000"))
@@ -59,7 +60,7 @@ def _merit(checked: Checked) -> tuple[bool, int, int]:
 
 def _without_refutations(derivation: Derivation, checked: Checked) -> Checked:
     """A step that fails at these values may hold at others."""
-    values = ", ".join(f"{name} = {value}" for name, value in derivation.constants.items())
+    values = instance_text(derivation.constants)
     hint = "give the constant a value that works, as in `constant(8)`"
     outcomes, evidence = list(checked.outcomes), list(checked.evidence)
     for k, outcome in enumerate(outcomes):

@@ -11,11 +11,6 @@ def joined(parts: list[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def titled(name: str, instance: str) -> str:
-    """As in `Boxes (d = 3)`."""
-    return f"{name} ({instance})" if instance else name
-
-
 def cut_short(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}..."
 

@@ -30,6 +30,7 @@ from vcverify.spec.protocols import (
     UntilConverged,
     read_protocol,
 )
+from vcverify.spec.titles import instance_title
 
 MAX_SEEDS = 1000
 MAX_ACCURACIES = 10
@@ -203,8 +204,7 @@ def read_networks(entry: Entry) -> tuple[SweptNetwork, ...]:
         for instance in read_fixed_instances(document):
             if document is item and not document.has("name"):
                 instance = replace(instance, header=replace(instance.header, name=f"Network {number}"))
-            settings = ", ".join(f"{name} = {value}" for name, value in instance.constants.items())
-            name = instance.header.name + (f" ({settings})" if settings else "")
+            name = instance_title(instance.header.name, instance.constants)
             network = cast(Network, instance.family)
             if name in found:
                 raise item.error(f"two networks are called `{name}`", "give each its own `name`")

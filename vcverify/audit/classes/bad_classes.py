@@ -6,7 +6,6 @@ from typing import Any
 
 from flint import ctx
 
-from vcverify.audit.records import instance_text
 from vcverify.kernel.classes.formulas import FormulaClass
 from vcverify.kernel.classes.real import RealClass
 from vcverify.logic import terms
@@ -16,6 +15,7 @@ from vcverify.logic.numerals import number_text
 from vcverify.search.question import BadClass
 from vcverify.spec.classes import Instance
 from vcverify.spec.errors import SpecError
+from vcverify.spec.titles import instance_text
 
 _SHOWN = 8
 

@@ -12,7 +12,6 @@ from vcverify.audit.classes.kind import CLASS
 from vcverify.audit.classes.result import Check
 from vcverify.audit.classes.stored import read_certificate
 from vcverify.audit.files import require_own, write_atomically
-from vcverify.audit.records import instance_text
 from vcverify.audit.walk import one_document
 from vcverify.export import proofs
 from vcverify.export.formats import SUFFIXES, fitting_formats, query_text
@@ -27,9 +26,9 @@ from vcverify.report import article_latex, article_markdown
 from vcverify.report.article import Article
 from vcverify.report.ownership import WRITTEN_BY
 from vcverify.report.tex_terms import TooLongToRead
-from vcverify.report.wording import titled
 from vcverify.spec.classes import Instance, read_fixed_instances
 from vcverify.spec.errors import Place, SpecError
+from vcverify.spec.titles import instance_title
 
 _CNF_MARK = "vcverify's kernel checked, and an LRAT checker"
 
@@ -134,7 +133,7 @@ def export_query(
     """The text of the query for n points, in pieces. Raises `SpecError` before there is any."""
     instance = _only(read_fixed_instances(one_document(spec, CLASS), constants))
     family, place = instance.family, instance.places.get("predict", instance.place)
-    title = titled(instance.header.name, instance_text(instance.constants))
+    title = instance_title(instance.header.name, instance.constants)
     if isinstance(family, RealClass):  # The query is then about pdim.
         family, title = family.thresholded(), f"{title}, with a threshold as the last input"
     if not isinstance(family, FormulaClass):

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vcverify.audit.records import instance_text
 from vcverify.kernel.classes.formulas import Vector
 from vcverify.kernel.classes.general import GeneralClass
 from vcverify.kernel.facts import Bound, Fact, Relation
@@ -17,6 +16,7 @@ from vcverify.spec.compiler import Compiler
 from vcverify.spec.document import Scalar, Source
 from vcverify.spec.errors import SpecError
 from vcverify.spec.parser import parse
+from vcverify.spec.titles import instance_text
 from vcverify.spec.values import Misuse, number
 from vcverify.spec.variables import samples
 

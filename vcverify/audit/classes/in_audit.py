@@ -10,12 +10,13 @@ from importlib.metadata import version
 from vcverify.audit.classes import advice, certification
 from vcverify.audit.classes.result import Certification
 from vcverify.audit.kind import AuditContext, Settings, command
-from vcverify.audit.records import Record, Result, as_argument, instance_text
+from vcverify.audit.records import Record, Result, as_argument
 from vcverify.kernel.theorem import Theorem
 from vcverify.logic.verdicts import Verdict
 from vcverify.report.statuses import Status
 from vcverify.spec.classes import Instance
 from vcverify.spec.document import Mapping
+from vcverify.spec.titles import instance_text
 
 _NOT_AGAIN = "no new search: nothing changed since the last audit gave up here"
 _ENDED = ", with time to spare"

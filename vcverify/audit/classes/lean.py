@@ -11,7 +11,6 @@ from functools import partial
 
 from vcverify.audit.classes.description import describe
 from vcverify.audit.classes.reasons import best_formulas, deciding_rule
-from vcverify.audit.records import instance_text
 from vcverify.export.lean.bounds import Family, by_evidence, by_points
 from vcverify.export.lean.file import LeanBound, lean_text
 from vcverify.export.shattered import NoExactValues
@@ -30,11 +29,11 @@ from vcverify.logic.errors import Rejected, deep_recursion
 from vcverify.logic.printing import textbook_text
 from vcverify.logic.terms import Term
 from vcverify.report.ownership import WRITTEN_BY
-from vcverify.report.wording import titled
 from vcverify.runtime import child
 from vcverify.runtime.limits import OverLimit
 from vcverify.search.question import GaveUp, NotApplicable, Question
 from vcverify.search.sat import deciding
+from vcverify.spec.titles import instance_title
 
 _MAX_REFUTED = 9
 _NATIVE = (
@@ -72,7 +71,7 @@ class LeanExport:
 
     def text(self) -> str:
         certificate = self.certificate
-        title = titled(certificate.name, instance_text(certificate.constants))
+        title = instance_title(certificate.name, certificate.constants)
         remarks = [
             *describe(certificate.family),
             *self.proved,

@@ -12,7 +12,6 @@ from typing import Any
 from vcverify.audit.classes import judge
 from vcverify.audit.classes.reasons import label, range_text
 from vcverify.audit.classes.result import Certification, Check
-from vcverify.audit.records import instance_text
 from vcverify.kernel.classes.formulas import Vector
 from vcverify.kernel.facts import VC, Consequences
 from vcverify.kernel.general.unrolling import at_values, bound_at
@@ -25,6 +24,7 @@ from vcverify.report.blocks import Finding
 from vcverify.spec.claims import FINITE, Between, Claim, Formula
 from vcverify.spec.classes import GeneralForm, Instance
 from vcverify.spec.errors import SpecError
+from vcverify.spec.titles import instance_text
 
 _FIRST_SECONDS = 4.0  # For each value, before those that stay open share what is left.
 _MAX_OPEN, _MAX_HOLDING = 3, 12

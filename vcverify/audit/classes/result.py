@@ -16,7 +16,7 @@ from vcverify.audit.classes.networks import NetworkNotes
 from vcverify.audit.classes.points import NamedSet
 from vcverify.audit.classes.reasons import range_text
 from vcverify.audit.classes.records import EXACT_VALUE, DimensionBounds, GrowthBounds, Reason
-from vcverify.audit.records import Range, Record, instance_text
+from vcverify.audit.records import Range, Record
 from vcverify.audit.trust import Reliance, TrustCategory
 from vcverify.audit.verdicts import ExitCode
 from vcverify.kernel.certificate import Certificate, bound_json
@@ -28,6 +28,7 @@ from vcverify.logic.verdicts import Verdict
 from vcverify.report.blocks import Block, Code, Figures, Finding, Findings, Heading, Item, Items, Table, Text
 from vcverify.report.statuses import Status
 from vcverify.report.wording import sentence, signs
+from vcverify.spec.titles import instance_text
 
 if TYPE_CHECKING:
     from vcverify.report.figures.palette import Picture

@@ -10,18 +10,18 @@ from vcverify.audit.classes.certification import Options
 from vcverify.audit.measures import complexities, learners
 from vcverify.audit.measures.listings import better_listings, stored_listing
 from vcverify.audit.measures.result import MeasureResult
-from vcverify.audit.records import instance_text
 from vcverify.kernel.classes.formulas import FormulaClass
 from vcverify.kernel.classes.real import RealClass
 from vcverify.kernel.classes.tables import Table
 from vcverify.logic.verdicts import Verdict
 from vcverify.report.blocks import Finding
-from vcverify.report.wording import count, titled
+from vcverify.report.wording import count
 from vcverify.runtime import child
 from vcverify.runtime.limits import GRACE_SECONDS, OutOfTime, OverLimit, stopping_at
 from vcverify.spec.document import Mapping
 from vcverify.spec.header import read_header
 from vcverify.spec.measures import KEYS, MeasureSpec, read_measure
+from vcverify.spec.titles import instance_title
 
 # For each measure: what a proved verdict says, and the conventions.
 _TEXTS = {
@@ -94,7 +94,7 @@ def _blank(spec: MeasureSpec) -> MeasureResult:
         name=spec.header.name,
         path=entry.source.path,
         measure=spec.measure,
-        subject=f"{titled(instance.header.name, instance_text(instance.constants))} on {count(n, 'point')}",
+        subject=f"{instance_title(instance.header.name, instance.constants)} on {count(n, 'point')}",
         quantities=(),
         conventions=conventions,
         finding=Finding(entry.place, statement, Verdict.PROVED, ""),

@@ -19,9 +19,9 @@ from vcverify.audit.review.record import FORMAT, VERSION, Audit, Skipped, Spec
 from vcverify.logic.verdicts import Verdict
 from vcverify.report.blocks import Finding
 from vcverify.report.statuses import Status
-from vcverify.report.wording import titled
 from vcverify.runtime.store import as_record
 from vcverify.spec.errors import Place, SpecError
+from vcverify.spec.titles import titled
 
 MAX_BYTES = 200_000_000
 

@@ -13,8 +13,8 @@ from vcverify.report.blocks import Block, Code, Heading, Item, Items, Text
 from vcverify.report.messages import printable
 from vcverify.report.statuses import MARKS, Status
 from vcverify.report.terminal import coloured
-from vcverify.report.wording import titled
 from vcverify.spec.privacy import portable
+from vcverify.spec.titles import titled
 
 
 def summary(report: Report) -> str:

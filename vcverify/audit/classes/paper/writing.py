@@ -8,7 +8,6 @@ from vcverify.audit.classes.paper import claims, definitions, others
 from vcverify.audit.classes.paper.arguments import GeneralForm, argument, general_form
 from vcverify.audit.classes.paper.voice import Step, Voice
 from vcverify.audit.classes.reasons import shown_dimensions, worth_telling
-from vcverify.audit.records import instance_text
 from vcverify.kernel.certificate import Certificate
 from vcverify.kernel.classes.composite import Composite, Named
 from vcverify.kernel.classes.formulas import FormulaClass
@@ -22,7 +21,8 @@ from vcverify.kernel.theorem import HypothesisClass, Knowledge, Theorem, prove
 from vcverify.logic.terms import Variable
 from vcverify.report.article import Article, Paragraph, Part, Plain, StatementWithProof
 from vcverify.report.tex_names import Names
-from vcverify.report.wording import joined, titled
+from vcverify.report.wording import joined
+from vcverify.spec.titles import instance_title
 
 
 def article(certificate: Certificate, file_name: str, seconds: float) -> Article:
@@ -30,7 +30,7 @@ def article(certificate: Certificate, file_name: str, seconds: float) -> Article
     writer = _Writer(seconds)
     shown = shown_dimensions(certificate.dimensions)
     theorem = writer.statement(certificate.knowledge, shown, r"\mathcal{H}")
-    title = titled(certificate.name, instance_text(certificate.constants))
+    title = instance_title(certificate.name, certificate.constants)
     remark: list[Part] = [
         "The machine check is that of vcverify's kernel, which accepted the certificate",
         Plain(file_name),
