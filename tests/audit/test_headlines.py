@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shlex
 import shutil
 from dataclasses import replace
@@ -20,11 +21,13 @@ from vcverify.audit.records import Result
 from vcverify.audit.review import run as review
 from vcverify.audit.review.gather import gather
 from vcverify.audit.review.record import Audit, ReportRow, ReportSection, Spec
+from vcverify.audit.sweeps.result import SweepResult
 from vcverify.kernel.certificate import Certificate
 from vcverify.kernel.classes.networks import Network
 from vcverify.kernel.networks.layers.weighted import Linear
 from vcverify.logic.verdicts import Verdict
 from vcverify.report.statuses import Status
+from vcverify.sweep.needs import NeedSlope
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -102,6 +105,28 @@ def test_the_answer_on_sweeps_follows_the_stored_runs(plateau, start, sides, sea
     assert counted["not swept far enough to compare with 10 W"] == ["1 of 2", "1 of 2"]
     assert counted.get("below 10 W") == {0.9: ["1 of 2", "1 of 2"], 0.87: ["0 of 2", "1 of 2"]}.get(plateau)
     assert audit.rows[0].status is answer.status is Status.MEASURED and not searches
+
+
+@pytest.mark.parametrize(
+    ("intervals", "against", "said"),
+    [
+        ([(-0.5, -0.1), (-0.9, -0.3)], "parameters", "fewer"),
+        ([(0.1, 0.5)], "parameters", "more"),
+        ([(-0.5, -0.1), (0.1, 0.5)], "parameters", None),
+        ([(-0.5, 0.1)], "parameters", None),
+        ([None], "parameters", None),
+        ([(-0.5, -0.1)], "lower", None),  # As for networks with one W and different bounds.
+    ],
+)
+def test_a_trend_in_samples_is_said_only_if_every_interval_shows_it(intervals, against, said, monkeypatch):
+    shutil.copytree(STORED, "stored")
+    write({"o.yaml": outline(ROW)})
+    audit, work = gather(["o.yaml"], Path("report"))
+    list(review.run(work, Settings(Path("report"), (Path("stored"),))))
+    slopes = [NeedSlope(0.8, against, 3, -0.2, interval) for interval in intervals]
+    monkeypatch.setattr(SweepResult, "need_slopes", property(lambda _: slopes))
+    (answer,) = answers(audit).values()
+    assert re.findall(r"needed (\w+) samples", " ".join(answer.sentences)) == ([said] if said else [])
 
 
 def test_a_stored_sweep_is_reported_without_torch():

@@ -13,6 +13,7 @@ from vcverify.audit.sweeps.result import SweepResult
 from vcverify.report.statuses import Status
 from vcverify.report.wording import count
 from vcverify.sweep.knees import CONFIDENCE
+from vcverify.sweep.needs import NeedSlope
 
 _TEN_W = f"{RULE}{W}"
 _LEVELLED_OFF = {
@@ -36,6 +37,7 @@ def on_the_rule(records: Sequence[Record]) -> HeadlineAnswer | None:
         "W counts the parameters. A network levels off at its knee: the least training size whose accuracy "
         f"is within {tightest} percentage point{'' if tightest == '1' else 's'} of that at the largest size.",
         *_marks(curves),
+        *filter(None, map(_trend, sweeps)),
         *left_out(sum(len(sweep.unfinished) for sweep in sweeps), "network", "had runs missing"),
     ]
     names = Counter(curve.name for curve in curves)
@@ -87,6 +89,21 @@ def _marks(curves: Sequence[Curve]) -> Iterator[str]:
         yield "A knee marked * is at the edge of the sizes tried."
     if any(curve.knees[0].is_settled is False for curve in curves):
         yield "One marked † moves with twice the training."
+    if any(_side(curve) is Side.OUT_OF_RANGE for curve in curves):
+        yield f"Where {_TEN_W} is outside the sizes tried, the two are not compared."
+
+
+def _trend(sweep: SweepResult) -> str | None:
+    """The data's size caps a knee, but not this. It is said only if it holds for every accuracy."""
+    ends = [end for slope in _on_parameters(sweep) for end in slope.interval or (0, 0)]
+    if not ends or min(ends) <= 0 <= max(ends):
+        return None
+    amount = "fewer" if ends[0] < 0 else "more"
+    return f"On {sweep.sweep.data.described}, larger networks needed {amount} samples for a fixed accuracy."
+
+
+def _on_parameters(sweep: SweepResult) -> list[NeedSlope]:
+    return [slope for slope in sweep.need_slopes if slope.against == "parameters"]
 
 
 def _details(sweeps: Sequence[SweepResult]) -> Iterator[str]:
@@ -96,7 +113,7 @@ def _details(sweeps: Sequence[SweepResult]) -> Iterator[str]:
     )
     if slopes := [_slope(sweep) for sweep in sweeps if sweep.slopes]:
         yield f"The slope of log knee on log W, which the rule says is 1, is {'; '.join(slopes)}."
-    if needs := [_need_slope(sweep) for sweep in sweeps if sweep.need_slopes]:
+    if needs := [_need_slope(sweep) for sweep in sweeps if _on_parameters(sweep)]:
         yield f"For the samples that reach a fixed accuracy, the slope is {'; '.join(needs)}."
     settled = [knee.is_settled for sweep in sweeps for curve in sweep.curves for knee in curve.knees]
     if False in settled:
@@ -138,6 +155,5 @@ def _slope(sweep: SweepResult) -> str:
 
 def _need_slope(sweep: SweepResult) -> str:
     """At the accuracy that the most networks reach, and the highest of those."""
-    slopes = (slope for slope in sweep.need_slopes if slope.against == "parameters")
-    slope = max(slopes, key=lambda each: (each.networks, each.accuracy))
+    slope = max(_on_parameters(sweep), key=lambda each: (each.networks, each.accuracy))
     return f"{slope_cell(slope)} for {percent(slope.accuracy)} on {sweep.sweep.data.described}"
