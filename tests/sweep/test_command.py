@@ -19,7 +19,7 @@ from vcverify.audit.sweeps.run import SweepOptions, run_sweep
 from vcverify.cli import app
 from vcverify.report.terminal import render
 from vcverify.spec.document import read_document
-from vcverify.sweep import devices, runner
+from vcverify.sweep import devices, groups, runner
 
 STORED = Path(__file__).parent / "stored"
 CERTIFIED = {}
@@ -146,6 +146,14 @@ def test_progress_gives_the_time_left(folder, monkeypatch):
     lines = []
     sweep(train=True, progress=lines.append)
     assert any("50%, 3 of 6 runs stored, about 0:" in line for line in lines)
+
+
+def test_a_run_that_far_outlasts_the_usual_steps_gives_its_step_and_no_time_left(folder, monkeypatch):
+    monkeypatch.setattr(groups, "expected_steps", lambda protocol, cells: 1)
+    Path("own.yaml").write_text(SWEEP.replace("steps: 30\n", "").replace("seeds: 2", "seeds: 1"))
+    lines = []
+    sweep(train=True, progress=lines.append)
+    assert any(line.endswith("0 of 3 runs stored, at step 256 of a long run") for line in lines)
 
 
 @pytest.mark.parametrize(

@@ -79,14 +79,21 @@ class _Clock:
         self.first: tuple[float, float] | None = None  # The pace counts from here, after torch's start-up.
 
     def show(self, group: Group, steps: int) -> None:
-        # A run that converges may take any number of steps.
-        is_open = isinstance(group.series.protocol, UntilConverged)
-        self._show(group, 1 - math.exp(-2 * steps / group.steps) if is_open else min(1, steps / group.steps))
+        if not isinstance(group.series.protocol, UntilConverged):
+            self._show(group, min(1, steps / group.steps))
+        elif steps <= 2 * group.steps:
+            self._show(group, 1 - math.exp(-2 * steps / group.steps))
+        else:
+            # A run may take any number of steps to converge. This one is too long to guess its end.
+            self.report(f"training on {self.where}: {self._stored()}, at step {steps:,} of a long run")
+
+    def _stored(self) -> str:
+        return f"{self.runs_done:,} of {self.runs:,} runs stored"
 
     def _show(self, group: Group, fraction: float) -> None:
         now, done = time.monotonic(), (self.work_done + fraction * group.work) / self.work
         start, done_at_start = self.first = self.first or (now, done)
-        text = f"training on {self.where}: {done:.0%}, {self.runs_done:,} of {self.runs:,} runs stored"
+        text = f"training on {self.where}: {done:.0%}, {self._stored()}"
         if done > done_at_start:
             left = round((now - start) * (1 - done) / (done - done_at_start))
             text += f", about {timedelta(seconds=left)} left"
