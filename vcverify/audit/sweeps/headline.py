@@ -11,7 +11,7 @@ from vcverify.audit.sweeps.needs_view import percent, slope_cell
 from vcverify.audit.sweeps.records import RULE, Curve, Side, points_text
 from vcverify.audit.sweeps.result import SweepResult
 from vcverify.report.statuses import Status
-from vcverify.report.wording import count
+from vcverify.report.wording import count, joined
 from vcverify.sweep.knees import CONFIDENCE
 from vcverify.sweep.needs import NeedSlope
 
@@ -37,7 +37,7 @@ def on_the_rule(records: Sequence[Record]) -> HeadlineAnswer | None:
         "W counts the parameters. A network levels off at its knee: the least training size whose accuracy "
         f"is within {tightest} percentage point{'' if tightest == '1' else 's'} of that at the largest size.",
         *_marks(curves),
-        *filter(None, map(_trend, sweeps)),
+        *_trends(sweeps),
         *left_out(sum(len(sweep.unfinished) for sweep in sweeps), "network", "had runs missing"),
     ]
     names = Counter(curve.name for curve in curves)
@@ -93,13 +93,18 @@ def _marks(curves: Sequence[Curve]) -> Iterator[str]:
         yield f"Where {_TEN_W} is outside the sizes tried, the two are not compared."
 
 
+def _trends(sweeps: Sequence[SweepResult]) -> Iterator[str]:
+    for amount in ("fewer", "more"):
+        if data := dict.fromkeys(sweep.sweep.data.described for sweep in sweeps if _trend(sweep) == amount):
+            yield f"On {joined(list(data))}, larger networks needed {amount} samples for a fixed accuracy."
+
+
 def _trend(sweep: SweepResult) -> str | None:
     """The data's size caps a knee, but not this. It is said only if it holds for every accuracy."""
     ends = [end for slope in _on_parameters(sweep) for end in slope.interval or (0, 0)]
     if not ends or min(ends) <= 0 <= max(ends):
         return None
-    amount = "fewer" if ends[0] < 0 else "more"
-    return f"On {sweep.sweep.data.described}, larger networks needed {amount} samples for a fixed accuracy."
+    return "fewer" if ends[0] < 0 else "more"
 
 
 def _on_parameters(sweep: SweepResult) -> list[NeedSlope]:
