@@ -60,14 +60,14 @@ outline:
       - says: As a rule of thumb, good accuracy takes at least 10 d samples, with d counted as W.
         headline: Are 10 samples for each parameter the floor?
         specs:
-          - catalogue:mnist
-          - catalogue:cifar10-jpeg
+          - catalogue:mnist-converged
+          - catalogue:cifar10-converged
         related: catalogue:ten-d-samples-is-vacuous
         predicts: knee/W >= 10
         note: >
           The stand-ins share the paper's kinds of layer and its tasks, but its sizes, optimiser and epochs
           are not known. So they can test the rule as a rule about small CNNs. They cannot confirm or refute
-          the paper's own curves. Every run has the same number of steps, and longer training can move a knee.
+          the paper's own curves. Every run trains until it has converged.
 
   - text: The paper's experiment
     note: >
@@ -80,25 +80,32 @@ outline:
           On MNIST, over training sets from 57,000 images down to 600 (among them 20,000, 6,000, 5,100, 3,200
           and 2,400), the knee is at 3,200.
         specs:
+          - catalogue:mnist-converged
           - catalogue:mnist
           - catalogue:mnist-batch-change
         predicts: knee == 3200
         note: >
-          The paper's batch size drops from 256 to 20 below 6,000 images, so its curve mixes two changes. One
-          sweep holds the batch size fixed, and the other repeats the drop.
+          The paper's batch size drops from 256 to 20 below 6,000 images, so its curve mixes two changes. The
+          first sweep trains until convergence. The other two take 6,000 steps: one holds the batch size fixed,
+          and one repeats the drop.
       - says: >
           On CIFAR-10, at batch size 100 and over training sets from 50,000 images down, the knee is at 17,500.
           Another passage puts it between 12,500 and 10,000.
-        specs: catalogue:cifar10-jpeg
+        specs:
+          - catalogue:cifar10-converged
+          - catalogue:cifar10-jpeg
         predicts: knee == 17500
-        note: The sweep's images are a JPEG re-encoding of CIFAR-10, and it has its own batch size.
+        note: >
+          The images are a JPEG re-encoding of CIFAR-10, and the batch size is 32. The first sweep trains until
+          convergence, and the second takes 6,000 steps.
       - says: The paper's knees agree with 10 samples for each parameter.
         cited: Xing, Shi and Ren 2019
         note: >
           That would take about 320 parameters on MNIST and 1,750 on CIFAR-10, so the paper may be counting
           the convolutions alone. The sweeps above count both ways.
 
-  - text: A lecture on inequalities, PAC learning and VC dimension
+  - text: The lecture
+    note: It is on inequalities, PAC learning and VC dimension.
     claims:
       - says: Markov's inequality. If $X \ge 0$ has mean 2, then $P(X > 10) \le 0.2$.
         specs:
@@ -183,8 +190,8 @@ outline:
           - lecture/necessary-sizes-rise.yaml
         note: The specs state it for each formula of `vcverify samples`.
 
-  - text: An essay on VC dimension and deep networks
-    note: Its formulas were lost in the copy, and are reconstructed from the prose.
+  - text: The essay
+    note: It is on VC dimension and deep networks. Its formulas were lost in the copy, and are reconstructed from the prose.
     claims:
       - says: >
           Rays have dimension 1 and intervals 2. In d dimensions, hyperplanes have d + 1, boxes 2d and balls
