@@ -1,4 +1,4 @@
-name: Bounds for the largest DigitNet on MNIST
+name: Bounds for the large DigitNet on MNIST
 source: >-
   Published figures, on larger networks, are 1.55% by PAC-Bayes with a prior learnt on half the data
   (Pérez-Ortiz et al. 2021), and 11.6% by compression (Lotfi et al. 2022).
