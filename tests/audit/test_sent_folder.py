@@ -13,6 +13,7 @@ import pytest
 from audit.auditing import derivation, outline, page, rays, record, statuses, vcverify, write
 
 from vcverify.audit.derivations import kind as derivations
+from vcverify.derive import checker
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -255,3 +256,82 @@ def test_only_runs_are_sent_from_where_runs_are_stored(here):
     vcverify("audit", "results/tiny.yaml")
     assert SECRET not in content("report")
     assert Path("report/audited/stored/sweeps/runs/fbb36ca43d47727c.jsonl").is_file()
+
+
+def test_an_earlier_audit_is_not_sent_with_a_later_one(searches):
+    write({"old/class.yaml": rays(name=SECRET), "old/steps.yaml": derivation("x^2 >= 0", name=SECRET)})
+    write({"new.yaml": derivation("1 < 2")})
+    vcverify("audit", "old")
+    earlier = {file.name: file.read_bytes() for file in Path("report/certificates").iterdir()}
+    write({"report/certificates/mine.json": "{}"})
+    result = vcverify("audit", "new.yaml")
+    assert "Moved to results: 2 files" in result.stderr and SECRET not in content("report")
+    assert {file.name: file.read_bytes() for file in Path("results/certificates").iterdir()} == earlier
+    assert Path("report/certificates/mine.json").exists()
+    with chdir("report"):
+        assert vcverify(*printed(".")[0]).exit_code == 0
+    searches.clear()
+    assert vcverify("audit", "old").exit_code == 0 and not searches
+
+
+def test_a_derivation_that_was_moved_keeps_what_it_decided(monkeypatch):
+    write({"old.yaml": derivation("x^2 >= 0"), "new.yaml": derivation("1 < 2")})
+    vcverify("audit", "old.yaml")
+    vcverify("audit", "new.yaml")
+    check = checker.check
+
+    def only_from_stored(derivation, until, stored):
+        assert len(stored) == 1 and stored[0] is not None
+        return check(derivation, until, stored)
+
+    monkeypatch.setattr(checker, "check", only_from_stored)
+    assert vcverify("audit", "old.yaml").exit_code == 0
+
+
+def test_a_move_loses_no_file_of_the_same_name():
+    write({"old.yaml": rays(), "new.yaml": derivation("1 < 2")})
+    vcverify("audit", "old.yaml")
+    (file,) = Path("report/certificates").iterdir()
+    moved, replaced = file.read_text(), file.read_text().replace("Rays", "Other rays")
+    write({f"results/certificates/{file.name}": replaced})
+    vcverify("audit", "new.yaml")
+    assert sorted(each.read_text() for each in Path("results").rglob(file.name)) == sorted([moved, replaced])
+
+
+def test_runs_and_data_of_an_earlier_audit_leave_the_folder_and_are_found_again():
+    stored = ROOT / "tests/sweep/stored"
+    shutil.copytree(stored / "sweeps/runs", "report/sweeps/runs")
+    shutil.copytree(stored / "certificates", "report/certificates")
+    log = Path("report/sweeps/runs/data.jsonl")
+    own = log.read_text()
+    other = json.dumps(json.loads(own) | {"source": ["csv", f"{SECRET}.csv", SECRET]})
+    write({log: f"{own}{other}\n", "tiny.yaml": (stored / "tiny.yaml").read_text()})
+    write({"new.yaml": derivation("1 < 2")})
+    assert vcverify("audit", "tiny.yaml").exit_code == 0 and Path("report/knees.svg").exists()
+    assert log.read_text() == own and SECRET not in content("report") and SECRET in content("results")
+    before = record()["specs"][0]["results"][0]["files"].values()
+    vcverify("audit", "new.yaml")
+    assert "digits" not in content("report") and "Narrow" not in content("report")
+    assert not list(Path("report").rglob("*.jsonl")) and not Path("report/knees.svg").exists()
+    assert vcverify("audit", "tiny.yaml").exit_code == 0
+    assert list(record()["specs"][0]["results"][0]["files"].values()) == list(before)
+
+
+@pytest.mark.parametrize(
+    ("out", "options", "files"),
+    [("results", [], {}), (".", [], {}), ("a", ["--stored", "a"], {}), ("a", [], {"a/sweeps/x.json": "{}"})],
+)
+def test_nothing_leaves_a_folder_that_is_also_a_store(out, options, files):
+    write({"old.yaml": derivation("x^2 >= 0"), "new.yaml": derivation("1 < 2"), **files})
+    vcverify("audit", "old.yaml", "--out", out)
+    assert vcverify("audit", "new.yaml", "--out", out, *options).exit_code == 0
+    assert len(list(Path(out, "certificates").iterdir())) == 2
+
+
+def test_nothing_leaves_a_folder_that_is_only_linked_to():
+    write({"old.yaml": derivation("x^2 >= 0"), "new.yaml": derivation("1 < 2")})
+    vcverify("derive", "old.yaml", "--out", "shared")
+    Path("report").mkdir()
+    Path("report/certificates").symlink_to("../shared")
+    assert vcverify("audit", "new.yaml").exit_code == 0
+    assert len(list(Path("shared").iterdir())) == 2

@@ -20,4 +20,5 @@ def as_bad_input() -> Iterator[None]:
 
 
 write_atomically = as_bad_input()(store.write_atomically)
+remove = as_bad_input()(store.remove)
 require_own = as_bad_input()(store.require_own)

@@ -16,6 +16,8 @@ from vcverify.audit.records import Record, Result, as_argument
 from vcverify.spec.document import Mapping
 from vcverify.spec.keys import Key
 
+RESULTS = Path("results")  # Where `sweep` and `bound` write by default. Every audit looks there.
+
 
 def command(*words: object) -> str:
     return shlex.join(["vcverify", *map(str, words)])
@@ -36,7 +38,12 @@ class Settings:
     @property
     def folders(self) -> tuple[Path, ...]:
         """Where stored results are looked for."""
-        return tuple(dict.fromkeys((self.out, Path("results"), *self.stored)))
+        return tuple(dict.fromkeys((self.out, RESULTS, *self.stored)))
+
+    @property
+    def certificate_folders(self) -> tuple[Path, ...]:
+        """New certificates go to the first."""
+        return (*(folder / "certificates" for folder in self.folders), *self.stored)
 
     @property
     def timeout_option(self) -> tuple[str, ...]:

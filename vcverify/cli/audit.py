@@ -17,6 +17,7 @@ from vcverify.cli.output import GithubFlag, JsonFlag, JunitOption, emit
 from vcverify.cli.paper import FigureFormatOption, FiguresOption, LatexOption, paper_files
 from vcverify.report.messages import printable
 from vcverify.report.progress import Progress
+from vcverify.report.wording import count
 from vcverify.runtime.signals import uninterrupted
 from vcverify.spec.errors import SpecError
 
@@ -92,9 +93,11 @@ def _audit(
     progress: Progress,
     paper: PaperFiles | None,
 ) -> ExitCode:
+    from vcverify.audit.kind import RESULTS
     from vcverify.audit.outlines.predictions import bad_predictions
     from vcverify.audit.review.baseline import SinceBaseline, compare, read_baseline
     from vcverify.audit.review.gather import gather
+    from vcverify.audit.review.leftovers import move_leftovers
     from vcverify.audit.review.page import write_report
     from vcverify.audit.review.report import Report
     from vcverify.audit.review.run import run
@@ -129,4 +132,6 @@ def _audit(
             report = Report.of(audit, settings, paths, comparison())
             echo(closing_text(report), err=as_json)
             echo(f"Report: {printable(str(write_report(report)))}", err=as_json)
+            if moved := move_leftovers(audit, settings):
+                echo(f"Moved to {RESULTS}: {count(moved, 'file')} that this report does not use.", err=True)
         return worst([ExitCode(ending.exit_code), report.exit_code])

@@ -61,6 +61,11 @@ def append_lines(path: Path, lines: Iterable[dict[str, Any]]) -> None:
             os.fsync(file.fileno())
 
 
+def remove(path: Path) -> None:
+    with _trying_to("remove", path, "choose another place with --out"):
+        path.unlink(missing_ok=True)
+
+
 def require_own(path: Path, *marks: str) -> None:
     """Refuses a place for output that holds a file which vcverify did not write."""
     if os.path.lexists(path) and not is_own(path, *marks):

@@ -23,7 +23,7 @@ _ENDED = ", with time to spare"
 
 
 def options_from(settings: Settings) -> certification.Options:
-    stored = (*(folder / "certificates" for folder in settings.folders), *settings.stored)
+    stored = settings.certificate_folders
     return certification.Options(
         timeout=settings.timeout, out=stored[0], stored=stored, progress=settings.progress
     )

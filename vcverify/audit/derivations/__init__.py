@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -31,8 +31,9 @@ def derive(
 
 
 def derive_document(
-    document: Mapping, timeout: float | None = None, out: Path | None = None
+    document: Mapping, timeout: float | None = None, out: Path | None = None, stored: Sequence[Path] = ()
 ) -> Iterator[DerivationResult]:
+    """If `out` has no certificate for it yet, one is looked for in the `stored` folders."""
     from vcverify.derive.reading.reader import KEYS, is_read_in_time
 
     started = time.monotonic()
@@ -50,11 +51,13 @@ def derive_document(
     )
     # The file is read twice, so the trial has half of the time.
     if is_read_in_time(document, started + max(seconds / 2, _LEAST_READING_SECONDS)):
-        result = _checked(result, document, started + seconds, out)
+        result = _checked(result, document, started + seconds, out, stored)
     yield replace(result, seconds=time.monotonic() - started)
 
 
-def _checked(blank: DerivationResult, document: Mapping, until: float, out: Path | None) -> DerivationResult:
+def _checked(
+    blank: DerivationResult, document: Mapping, until: float, out: Path | None, stored: Sequence[Path]
+) -> DerivationResult:
     from vcverify.audit.derivations.stored import CertificateFile
     from vcverify.derive.reading.reader import read_derivation
 
@@ -66,7 +69,7 @@ def _checked(blank: DerivationResult, document: Mapping, until: float, out: Path
         derivation, checked = constants.search(derivation, partial(read_derivation, document), until)
     file = None if out is None else CertificateFile(derivation, out)
     if not derivation.constants:
-        checked = checker.check(derivation, until, file.evidence(until) if file else ())
+        checked = checker.check(derivation, until, file.evidence(until, stored) if file else ())
     elif file and file.path.exists() and not checked.is_proved:
         file = None  # What is stored may prove more.
     return replace(

@@ -19,7 +19,8 @@ def _reader() -> Reader:
 
 def _audit(document: Mapping, context: AuditContext) -> Iterator[Result]:
     settings, spec = context.settings, as_argument(document.source.path)
-    for record in derive_document(document, settings.timeout, settings.out / "certificates"):
+    out, *stored = settings.certificate_folders
+    for record in derive_document(document, settings.timeout, out, stored):
         recheck = command("derive", spec, *settings.timeout_option)
         # One formula of a paper is not all of that spec, and `check` cannot replay a solver's word.
         if record.certificate and not any(

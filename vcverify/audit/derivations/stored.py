@@ -18,7 +18,7 @@ from vcverify.kernel.derivations.sequent import Sequent
 from vcverify.kernel.derivations.tables import Writer
 from vcverify.logic.errors import Rejected, require
 from vcverify.runtime.limits import OutOfTime, stopping_at
-from vcverify.runtime.store import digest
+from vcverify.runtime.store import digest, find
 
 
 def require_fit(certificate: DerivationCertificate, derivation: Derivation) -> None:
@@ -50,15 +50,17 @@ class CertificateFile:
         self.is_kept = False  # Whether it may hold more than a new one would, and could not be read.
         require_own(self.path, f'"{kernel.FORMAT}"')
 
-    def evidence(self, until: float) -> Sequence[Evidence]:
-        if not self.path.exists():
+    def evidence(self, until: float, others: Sequence[Path] = ()) -> Sequence[Evidence]:
+        """From this file, or else from the first of its name in the other folders."""
+        found = find((self.path.parent, *others), self.path.name)
+        if not found:
             return ()
         try:
             with stopping_at((time.monotonic() + until) / 2):
-                stored = kernel.verify(parse(read_certificate(self.path), {kernel.FORMAT: kernel.VERSION}))
+                stored = kernel.verify(parse(read_certificate(found[0]), {kernel.FORMAT: kernel.VERSION}))
             require_fit(stored, self.derivation)
         except (OutOfTime, LaterVersion):
-            self.is_kept = True
+            self.is_kept = found[0] == self.path
             return ()
         except Rejected:
             return ()

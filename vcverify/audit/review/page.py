@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from vcverify.audit.files import require_own, write_atomically
+from vcverify.audit.files import remove, require_own, write_atomically
 from vcverify.audit.kinds import KINDS
 from vcverify.audit.review import words
 from vcverify.audit.review.copies import FOLDER, require_own_copies, write_copies
@@ -50,6 +50,8 @@ def write_report(report: Report) -> Path:
         records = [record for spec in report.audit.specs if spec.kind is kind for record in spec.records]
         if kind.chart and records and (drawing := kind.chart.draw(records, kind.chart.title)):
             write_atomically(out / kind.chart.file, [drawing, "\n"])
+        elif kind.chart:
+            remove(out / kind.chart.file)
     write_atomically(out / "index.html", _page(report))
     return out / "index.html"
 
