@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from vcverify.audit.answers import HeadlineAnswer
 from vcverify.audit.records import Record, Result, as_argument
+from vcverify.runtime.store import RESULTS
 from vcverify.spec.document import Mapping
 from vcverify.spec.keys import Key
-
-RESULTS = Path("results")  # Where `sweep` and `bound` write by default. Every audit looks there.
 
 
 def command(*words: object) -> str:

@@ -19,6 +19,7 @@ from vcverify.report.messages import printable
 from vcverify.report.progress import Progress
 from vcverify.report.wording import count
 from vcverify.runtime.signals import uninterrupted
+from vcverify.runtime.store import RESULTS
 from vcverify.spec.errors import SpecError
 
 if TYPE_CHECKING:
@@ -93,7 +94,6 @@ def _audit(
     progress: Progress,
     paper: PaperFiles | None,
 ) -> ExitCode:
-    from vcverify.audit.kind import RESULTS
     from vcverify.audit.outlines.predictions import bad_predictions
     from vcverify.audit.review.baseline import SinceBaseline, compare, read_baseline
     from vcverify.audit.review.gather import gather

@@ -13,12 +13,13 @@ from vcverify.cli.output import JsonFlag, emit
 from vcverify.cli.paper import FigureFormatOption, FiguresOption, LatexOption, paper_files
 from vcverify.report.messages import printable
 from vcverify.report.progress import Progress
+from vcverify.runtime.store import RESULTS
 
 
 def bound(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A model file, a folder, or catalogue:NAME.")],
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder that holds the data.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for results.")] = Path("results"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for results.")] = RESULTS,
     latex: LatexOption = None,
     figures: FiguresOption = None,
     figure_format: FigureFormatOption = None,

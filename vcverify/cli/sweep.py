@@ -14,6 +14,7 @@ from vcverify.cli.output import JsonFlag, emit
 from vcverify.cli.paper import FigureFormatOption, FiguresOption, LatexOption, paper_files
 from vcverify.report.messages import printable
 from vcverify.report.progress import Progress
+from vcverify.runtime.store import RESULTS
 
 
 def sweep(
@@ -23,7 +24,7 @@ def sweep(
     ] = None,
     out: Annotated[
         Path, typer.Option("--out", metavar="DIR", help="The folder for runs, results and certificates.")
-    ] = Path("results"),
+    ] = RESULTS,
     accuracy: Annotated[
         list[str] | None,
         typer.Option(

@@ -20,6 +20,8 @@ from vcverify.runtime.errors import Unavailable
 
 Record = TypeVar("Record")
 
+RESULTS = Path("results")  # Where `sweep` and `bound` write by default. Every audit looks there.
+
 
 def digest(content: str | bytes) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()

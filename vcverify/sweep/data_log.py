@@ -48,12 +48,6 @@ class DataUse(NamedTuple):
     log: DataLog
     summary: DataSummary | None
 
-    def is_noted_in(self, line: dict[str, Any]) -> bool:
-        """Whether this line of a log is about that version."""
-        if self.summary is None or line.get("fingerprint") != self.summary.fingerprint:
-            return False
-        return any(self.log.key(path).items() <= line.items() for path in self.log.source.stored_paths)
-
 
 def spec_tag(spec: str, out: Path) -> str:
     """Tells apart two files of one name, and gives away no folder. It lasts when both are moved together."""
@@ -86,13 +80,13 @@ class DataLog:
             **asdict(summary), stamp=stamp, reader=READER, shape=self.shape, spec=spec_tag(self.spec, out)
         )
         if line != next((old for old in self._lines(out) if old.spec == line.spec), None):
-            append_lines(out / self.file, [self.key(self.source.stored_path) | asdict(line)])
+            append_lines(out / self.file, [self._key(self.source.stored_path) | asdict(line)])
 
     def line_for_copy(self, summary: DataSummary, spec: Path, folder: Path) -> dict[str, Any]:
         """With this line in a log under `folder`, a copy of the spec finds its results without the data."""
         tag = _tag(os.path.relpath(spec, folder))
         line = _LogLine(**asdict(summary), reader=READER, shape=self.shape, spec=tag)
-        return self.key(self.source.stored_path) | asdict(line)
+        return self._key(self.source.stored_path) | asdict(line)
 
     def current(self, data: Path | None) -> DataVersion | None:
         """The data as it is now if it is here, else as it was read last. `data` is the value of `--data`."""
@@ -111,6 +105,11 @@ class DataLog:
         sizes = len(examples.splits.train_labels), len(examples.splits.test_labels)
         return DataVersion(DataSummary(self.source.name, examples.fingerprint, *sizes), is_checked=True)
 
+    def is_about(self, line: dict[str, Any], summary: DataSummary) -> bool:
+        """Whether a line of the file is about this version of the data."""
+        is_own = any(self._key(path).items() <= line.items() for path in self.source.stored_paths)
+        return is_own and line.get("fingerprint") == summary.fingerprint
+
     def is_empty(self) -> bool:
         return not any(line for folder in self.folders for line in self._lines(folder))
 
@@ -126,7 +125,7 @@ class DataLog:
                 return self._version(own[0])
         return None
 
-    def key(self, path: str) -> dict[str, Any]:
+    def _key(self, path: str) -> dict[str, Any]:
         source = [self.source.kind, path, self.name if self.source.path else "", *self.source.reading]
         return {"format": FORMAT, "version": VERSION, "source": source}
 
@@ -134,7 +133,7 @@ class DataLog:
         """The newest comes first."""
         for file in find([folder], self.file):
             for path in self.source.stored_paths:
-                yield from reversed(list(read_lines(file, self.key(path), _LogLine)))
+                yield from reversed(list(read_lines(file, self._key(path), _LogLine)))
 
     def _version(self, line: _LogLine) -> DataVersion:
         summary = DataSummary(self.source.name, line.fingerprint, line.training_images, line.test_images)

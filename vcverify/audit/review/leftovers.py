@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from vcverify.audit.files import as_bad_input
-from vcverify.audit.kind import RESULTS, Settings
+from vcverify.audit.kind import Settings
 from vcverify.audit.review.record import Audit
 from vcverify.runtime import store
 
@@ -32,19 +32,19 @@ def move_leftovers(audit: Audit, settings: Settings) -> int:
         is_linked = path.resolve() != out.resolve() / place
         if is_linked or path.resolve() in used or not store.is_own(path, _MARK):
             continue
-        store.require_own(RESULTS / place, _MARK)
+        store.require_own(store.RESULTS / place, _MARK)
         if path.suffix == ".jsonl":
             moved += _move_lines(audit, place)
         else:
-            _move_file(path, RESULTS / place)
+            _move_file(path, store.RESULTS / place)
             moved += 1
     return moved
 
 
 def _is_also_a_store(settings: Settings) -> bool:
     """Whether the user keeps results in the report's folder, and so expects to find them there."""
-    out = os.path.realpath(settings.out)
-    if any(Path(os.path.realpath(folder)).is_relative_to(out) for folder in (RESULTS, *settings.stored)):
+    out, stores = os.path.realpath(settings.out), (store.RESULTS, *settings.stored)
+    if any(Path(os.path.realpath(folder)).is_relative_to(out) for folder in stores):
         return True
     return any(store.find([settings.out], pattern) for pattern in _WRITTEN_BY_OTHER_COMMANDS)
 
@@ -66,12 +66,12 @@ def _move_lines(audit: Audit, place: Path) -> bool:
     leaving: list[dict[str, Any]] = []
     for text in store.read_bytes(path).splitlines(keepends=True):
         line = store.json_object(text)
-        if any(use.is_noted_in(line) for use in uses):
+        if any(summary and log.is_about(line, summary) for log, summary in uses):
             staying.append(text)
         elif line:  # A kill may have cut one short.
             leaving.append(line)
     if leaving:
-        store.append_lines(RESULTS / place, leaving)
+        store.append_lines(store.RESULTS / place, leaving)
     if staying:
         store.write_atomically(path, b"".join(staying))
     else:

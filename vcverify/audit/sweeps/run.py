@@ -20,7 +20,7 @@ from vcverify.audit.sweeps.records import Cell, Curve, Unfinished
 from vcverify.audit.sweeps.result import SweepResult
 from vcverify.kernel.classes.networks import Network
 from vcverify.runtime.cluster import executor
-from vcverify.runtime.store import is_own
+from vcverify.runtime.store import RESULTS, is_own
 from vcverify.spec.classes import Instance
 from vcverify.spec.document import Mapping
 from vcverify.spec.errors import Place, SpecError
@@ -42,7 +42,7 @@ def certify_network(instance: Instance, options: Options) -> Certification:
 
 @dataclass(frozen=True)
 class SweepOptions:
-    out: Path = Path("results")  # Runs and certificates are written under it, and looked for there first.
+    out: Path = RESULTS  # Runs and certificates are written under it, and looked for there first.
     stored: tuple[Path, ...] = ()  # More such folders, which are only read.
     train: bool = False  # Train the runs that are missing.
     check_data: bool = False  # Read the data even if no run is missing, in case it has changed.
